@@ -62,6 +62,8 @@ def as_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
 
 
 def as_scalar(value: ArrayLike, name: str) -> float:
+    if isinstance(value, float):
+        return float(value)
     array = as_numbers(value, name)
     if array.size != 1:
         raise ValueError(f"{name} must be one number; found shape {array.shape}")
@@ -102,8 +104,9 @@ def as_covariance(values: ArrayLike, name: str, size: int) -> Array:
 def as_signs(labels: ArrayLike, name: str, size: int) -> Array:
     """Labels of −1 and +1, from bools, {0, 1} or {−1, +1}."""
     values = as_vector(labels, name, size)
-    signs = np.where(values == 1, 1.0, -1.0)
-    if (values != (values == 1)).any() and (values != signs).any():
+    ones = values == 1
+    signs = np.where(ones, 1.0, -1.0)
+    if np.count_nonzero(values != ones) and np.count_nonzero(values != signs):
         rule = f"{name} must be bool, all in {{0, 1}} or all in {{-1, +1}}"
         refuse(~np.isfinite(values), values, rule)
         raise ValueError(f"{rule}; found {_some_of(np.asarray(labels))}")
@@ -129,7 +132,7 @@ def require_finite(**arrays: ArrayLike) -> None:
 
 def refuse(bad: ArrayLike, array: NDArray[Any], rule: str, first_row: int = 0) -> None:
     """If any entry is bad, say which rule it breaks, what it is and where."""
-    if np.any(bad):
+    if np.count_nonzero(bad):  # On small arrays, np.any takes several times as long.
         index = np.argwhere(bad)[0]
         place = zip(["row", "column"], [*index[:1] + first_row, *index[1:]], strict=False)
         where = ", ".join(f"{axis} {at}" for axis, at in place)

@@ -135,7 +135,7 @@ def steepest_descent(
             mm = mm - eta * mm_bar
             LL = LL - eta * LL_bar
             Lsigma_w = min(100.0, Lsigma_w - eta * Lsigma_w_bar)
-            if not np.isfinite(J + np.sum(mm) + np.sum(LL) + Lsigma_w):
+            if not np.isfinite(J + mm.sum() + LL.sum() + Lsigma_w):
                 raise FloatingPointError(f"the descent diverged at step {ii}: {ADVICE}")
             on_step(Step(J, mm, LL, Lsigma_w))
 
