@@ -23,23 +23,22 @@ class MiniBatches:
     ) -> None:
         self.fn, self.X, self.y, self.size = fn, X, y, size
         self.n_batches = math.ceil(len(X) / size)
-        self.stream = self.batches(np.random.default_rng(rng), even=False)
+        self.rng, self.unread = np.random.default_rng(rng), np.arange(0)
 
     def __call__(self, w: Array) -> tuple[ArrayLike, ArrayLike]:
-        return next(self.stream)(w)
+        order = self.unread if len(self.unread) else self.rng.permutation(len(self.X))
+        rows, self.unread = order[: self.size], order[self.size :]
+        return self._scaled(len(self.X) / len(rows), rows, w)
 
-    def batches(self, rng: np.random.Generator, even: bool) -> Iterator[CostAndGradient]:
-        """A callback for each batch. If they are ``even``, a pass averages to the whole."""
-        N = len(self.X)
-        cuts = self.n_batches if even else range(self.size, N, self.size)
+    def batches(self, rng: np.random.Generator) -> Iterator[CostAndGradient]:
+        """A callback for each of a pass's even batches, whose average is the whole."""
         while True:
-            for rows in np.array_split(rng.permutation(N), cuts):
-                scale = self.n_batches if even else N / len(rows)
-                X = self.X[rows].astype(float, copy=False)
-                yield partial(self._scaled, scale, X, self.y[rows])
+            for rows in np.array_split(rng.permutation(len(self.X)), self.n_batches):
+                yield partial(self._scaled, self.n_batches, rows)
 
-    def _scaled(self, scale: float, X: Array, y: Any, w: Array) -> tuple[Array, Array]:
-        cost, gradient = (np.asarray(v, float) for v in as_pair(self.fn(w, X, y)))
+    def _scaled(self, scale: float, rows: NDArray[Any], w: Array) -> tuple[Array, Array]:
+        result = self.fn(w, self.X[rows].astype(float, copy=False), self.y[rows])
+        cost, gradient = (np.asarray(part, float) for part in as_pair(result))
         return scale * cost, scale * gradient
 
 

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -140,3 +142,11 @@ def test_noise_does_not_pass_off_the_worse_width_as_converged(seed):
         callback, 8, prior_sd="learn", vectorized=True, max_evals=30_000, rng=rng
     )
     assert model.elbo(posterior) > OPTIMA["pima raw"].elbo - 0.3 or not posterior.converged
+
+
+def test_a_pickled_callback_carries_on_where_it_was():
+    model = random_model(np.random.default_rng(0), 20, 2)
+    callback = minibatch(logreg_negLlike, model.X, model.y, 6, rng=0)
+    callback([1, 2])
+    copy = pickle.loads(pickle.dumps(callback))
+    assert [copy([1, 2])[0] for _ in range(9)] == [callback([1, 2])[0] for _ in range(9)]
