@@ -20,24 +20,19 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
     add("names", nargs="*", help=f"some of: {', '.join(GROUP_OF)}, others")
-    add("--quick", action="store_true", help="time ours against the peers' stored times")
-    add("--also", type=Path, metavar="FOLDER", help="print another svi_ref's times too")
     add("--original", type=Path, metavar="FILE", help="svi_minimal.m, to time under Octave")
     add("--search", nargs="*", choices=PEERS, help="tune these peers, or all: plan.json")
     args = parser.parse_args()
     if unknown := set(args.names) - {*GROUP_OF, "others"}:
         parser.error(f"there is no problem called {', '.join(unknown)}")
-    for path in [args.original, args.also and args.also / "__init__.py"]:
-        if path and not path.is_file():
-            parser.error(f"there is no file {path}")
+    if args.original and not args.original.is_file():
+        parser.error(f"there is no file {args.original}")
 
     np.seterr(all="ignore")  # Poor settings overflow, and their gaps say so.
     if args.search is not None:
         runs.tune(args.names or GROUP_OF, args.search or PEERS)
     else:
-        runs.measure(
-            args.names, args.quick, args.also and args.also.resolve(), args.original
-        )
+        runs.measure(args.names, args.original)
 
 
 if __name__ == "__main__":

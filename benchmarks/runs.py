@@ -8,20 +8,22 @@ import time
 from importlib.metadata import version
 from pathlib import Path
 
+import pandas as pd
+
 import svi_ref
 
 from . import GAP, PLAN, RESULTS, SEEDS, files, methods, others, verdicts
 from .fresh import first_answer
-from .methods import ours
+from .methods.ours import WAYS
 from .problems import GROUP_OF, load
 from .race import race, summary
 from .search import search
 from .yardstick import Yardstick, best_width
 
 FRESH = ["pima-z", "student-t"]  # Timed in new processes too. Every peer arrives on these.
+SHOWN = ["seconds", "evals", "arrived", "worst_gap"]
 PACKAGES = ["numpy", "scipy", "gsmvi", "blackjax", "optax", "numpyro", "jax", "pymc"]
 PACKAGES += ["pytensor", "scikit-learn"]
-OTHER = "other "  # Marks the other copy of svi_ref, whose times are printed but not kept.
 
 
 def tune(names, peers):
@@ -37,50 +39,33 @@ def tune(names, peers):
             print(f"{name}, {peer}, after {time.process_time():.0f} s: {found}", flush=True)
 
 
-def measure(names, quick, also, original):
+def measure(names, original):
     start, problems = time.monotonic(), {}
-    usual = [name for name in GROUP_OF if not quick or GROUP_OF[name] != "held out"]
-    for name in [name for name in names or usual if name != "others"]:
-        problems[name] = problem = measure_problem(name, quick, also)
+    for name in [name for name in names or GROUP_OF if name != "others"]:
+        problems[name] = problem = measure_problem(name)
         print(f"{name}, after {time.monotonic() - start:.0f} s", flush=True)
         if problem["group"] != "held out":  # To see those at every run is to tune on them.
-            print(*verdicts.lines(problem), sep="\n")
+            print(pd.DataFrame(problem["ours"] | problem["peers"]).T[SHOWN])
     print(*verdicts.mean_lines(problems), sep="\n")
-    whole = not names and not quick
-    if whole or "others" in names:
+    if not names or "others" in names:
         print(files.lines(rest := files.rounded(others.measure(original))))
-    if whole:
-        for problem in problems.values():
-            kept = problem["ours"].items()
-            problem["ours"] = {k: v for k, v in kept if not k.startswith(OTHER)}
+    if not names:
         grids = {name: axes(methods.load(name).GRID) for name in methods.PEERS}
         results = {"conditions": conditions(start), "grids": grids, "problems": problems}
         files.write(RESULTS, results | {"others": rest})
-        print(f"Wrote {RESULTS}")
 
 
-def measure_problem(name, quick, also):
-    entry = files.read(PLAN)[name]
+def measure_problem(name):
+    entry, found = files.read(PLAN)[name], {"ours": {}, "peers": {}}
     model = load(name, entry["prior_sd"])
-    yardstick, plans = Yardstick(model), ours.entries(model)
-    if also:
-        plans |= {OTHER + way: plan for way, plan in ours.entries(model, also).items()}
-    plans |= {} if quick else entry["peers"]
-
-    found = {
-        "ours": {},
-        "peers": files.read(RESULTS)["problems"][name]["peers"] if quick else {},
-    }
+    ours = {way: {"settings": {"way": way}} for way in (WAYS if model.family else ["fit"])}
+    yardstick, plans = Yardstick(model), ours | entry["peers"]
     for method, laps in race(model, yardstick, plans).items():
         result, plan = summary(laps), plans[method]
-        if name in FRESH and not quick and result["arrived"]:
+        if name in FRESH and result["arrived"]:
             result["fresh"] = first_answer(model, yardstick, method, plan["settings"], laps)
-        if method in methods.PEERS:
-            found["peers"][method] = result | {
-                key: plan[key] for key in ["limit", "settings"]
-            }
-        else:
-            found["ours"][method] = result
+        result |= {key: plan[key] for key in ["limit", "settings"] if method not in ours}
+        found["ours" if method in ours else "peers"][method] = result
     facts = {"group": GROUP_OF[name], "N": len(model.X), "D": model.D}
     return facts | {"model": type(model).__name__, "prior_sd": entry["prior_sd"]} | found
 

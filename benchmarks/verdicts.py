@@ -41,16 +41,6 @@ def mean_ratio(problems, ours, measure="seconds"):
     return geometric_mean(ratios) if all(ratios) else 0.0
 
 
-def lines(problem):
-    for name, found in (problem["ours"] | problem["peers"]).items():
-        seconds, evals = number(found["seconds"]), number(found["evals"])
-        line = f"  {name:23} {1e3 * seconds:9.2f} ms {evals:9,} evaluations, "
-        line += f"{found['arrived']} seeds, worst gap {number(found['worst_gap']):.2g}"
-        if name in problem["ours"] and leader(problem):
-            line += f", {ratio(problem, name):.2f}×"
-        yield line + (f", {found['fresh']:.2f} s when fresh" if "fresh" in found else "")
-
-
 def mean_lines(problems):
     for label, groups in MEANS.items():
         chosen = contested(problems, groups)
