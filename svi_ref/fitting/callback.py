@@ -35,7 +35,7 @@ class Callback:
     def batches(self, seed: int) -> Iterator[CostAndGradient]:
         """A callback for each pair of draws. The same seed gives the same ones."""
         if isinstance(self.fn, MiniBatches):
-            return self.fn.batches(np.random.default_rng(seed), even=True)
+            return self.fn.batches(np.random.default_rng(seed))
         return repeat(self.fn)
 
     def __call__(self, W: Array, fn: CostAndGradient | None = None) -> tuple[Array, Array]:
@@ -70,13 +70,14 @@ class Callback:
             costs, gradients = self(W.reshape(-1, W.shape[2]))
         return costs.reshape(2, -1), gradients.reshape(W.shape)
 
-    def varies(self, w: Array, times: int, fn: CostAndGradient | None = None) -> bool:
-        """Whether separate calls at one point disagree."""
+    def varies(self, w: Array, times: int) -> bool:
+        """Whether separate calls at one point, on one batch, disagree."""
+        fn = next(self.batches(0))
         results = [np.append(*self(w[None], fn)) for _ in range(times)]
         return bool((np.ptp(results, axis=0) > 0).any())
 
     def check(self, q: Gaussian, rng: np.random.Generator) -> bool:
-        """Whether the callback is repeatable. If so, its gradient must fit its cost."""
+        """Refuse a gradient that does not fit its cost. False if noise hides the fit."""
         place, direction = q.offsets(rng.standard_normal((2, q.mean.size)))
         w, offset, fn = q.mean + place, direction / 100, next(self.batches(0))
         costs, gradients = self(np.array([w + offset, w - offset]), fn)
@@ -85,13 +86,13 @@ class Callback:
         slack = 3e-4 * math.sqrt(np.vdot(terms, terms)) + 1e-9
         mismatch = abs(costs[0] - costs[1] - ahead - behind)
         if not mismatch > slack + abs(ahead - behind) / 100:
-            return not self.varies(w, 2, fn)
+            return True
 
         # Rounding, a kink or noise could also do that, so look closely before accusing.
         def cost_at(t: float) -> float:
             return float(self((w + (t - 1) * offset)[None], fn)[0][0])
 
-        if self.varies(w, 20, fn):
+        if self.varies(w, 20):
             return False
         (cost,), (gradient,) = self(w[None], fn)
         slopes = trusted_slopes(cost_at, 1, cost, abs(w) @ abs(gradient))

@@ -12,6 +12,7 @@ from .rows import Rows
 
 LEAST_SIGNAL = 2.5  # Whatever the data, the prior lets the activations vary by this sd.
 BIAS_SD = 10.0  # The prior sd of the average activation.
+AMPLE_ROWS = 5  # For each weight. With so many, the residuals alone measure the noise.
 
 
 def choose_prior(
@@ -28,9 +29,12 @@ def choose_prior(
             "X's columns add up to a constant, as a full set of dummies does, but the "
             "default prior needs to see the bias: add a column of ones, or give prior_sd"
         )
-    if data.family == "gaussian":
-        return standard_prior(mean, sd, data.y_size, y_sd or data.y_size)
-    return standard_prior(mean, sd, max(1, abs(y_mean) / 2), 1)
+    if data.family != "gaussian":
+        return standard_prior(mean, sd, max(1, abs(y_mean) / 2), 1)
+    prior, centring = standard_prior(mean, sd, data.y_size, y_sd or data.y_size)
+    # With few rows to spare, a signal forced to outweigh y would leave none for the noise.
+    share = np.clip(data.N / len(sd), 1, AMPLE_ROWS) / AMPLE_ROWS
+    return prior._replace(floor=prior.floor * share), centring
 
 
 def _spans_ones(X: Any) -> bool:

@@ -26,6 +26,7 @@ class Runaway:
         drift = flat * (q.mean - self.milestone)
         if gap < 1 and (distance := abs(drift / sd)).max() > 1:
             self.milestone, cost = q.mean, point.averages.cost
+            drift *= distance > distance.max() / 3  # The other weights only jitter.
             leaps = {k: type(q)(q.mean + k * drift, q.L) for k in LEAPS}
             if all(
                 (abs(point.average(leaps[k]).cost - cost) < 1) == (k > 0) for k in LEAPS

@@ -54,13 +54,15 @@ ROUGH_LINKS: dict[str, Callable[[Array], Array]] = {
 def softplus(mean: Array, variance: Array) -> Moments:
     """E log(1 + eᵃ), E σ(a) and E σ'(a), to 1e-7 at any mean and variance."""
     widest = math.sqrt(variance.max(initial=0))
+    if not widest:
+        tail = np.exp(-abs(mean))
+        larger = 1 / (1 + tail)
+        slope = np.maximum(tail, mean > 0) * larger
+        return np.maximum(mean, 0) - np.log(larger), slope, tail * larger**2
     if widest < 0.7:  # The integrands are close to polynomials.
         nodes, weights = _hermite_rule(math.ceil(2 + 10 * widest))
-        a = mean + nodes * np.sqrt(variance)
-        tail = np.exp(-abs(a))
-        larger = 1 / (1 + tail)
-        cost, slope = np.maximum(a, 0) - np.log(larger), np.maximum(tail, a > 0) * larger
-        return weights @ cost, weights @ slope, weights @ (tail * larger**2)
+        cost, slope, curvature = softplus(mean + nodes * np.sqrt(variance), np.zeros(1))
+        return weights @ cost, weights @ slope, weights @ curvature
 
     # σ is a mixture of normal CDFs, and each of those has exact Gaussian averages.
     widths, weights = _mixture_rule()

@@ -13,9 +13,11 @@ from .arguments import as_positive
 from .centring import Centring, moments
 from .cost import Averages
 from .gaussians import Full, Gaussian
-from .tables import as_column, as_counts, as_table, blocks, require_finite_rows
+from .tables import BLOCK, as_column, as_counts, as_table, blocks, require_finite_rows
 
 LEAST_NOISE = 1e-12  # As a share of y's size. Smaller residuals are rounding error.
+CACHED = 16_000  # Activations. Arrays of more are slow to allocate, and leave the cache.
+SPARSE = 0.02  # With a smaller share of entries that are not zero, skipping those pays.
 
 
 class Rows:
@@ -60,43 +62,66 @@ class Rows:
             require_finite_rows(self.X, "X")
             require_finite_rows(self.y, "y")
         self.y_size = math.hypot(self.mean[-1], self.sd[-1]) or 1.0
+        sample = self.X[:: len(self.X) // 50 + 1]
+        self.sparse = np.count_nonzero(sample) < SPARSE * sample.size
         self.least_noise = LEAST_NOISE * self.y_size
 
-    def blocks(self, stride: int = 1) -> Iterator[tuple[Array, Array, Array, Array]]:
+    def blocks(self, most: int = BLOCK) -> Iterator[tuple[Array, Array, Array, Array]]:
         """X, y for one trial, the offset, and how many times each row counts."""
-        for rows, X in blocks(self.X, stride):
+        for rows, X in blocks(self.X, most):
             trials = self.trials[rows].astype(float)
-            count = stride * trials * self.weight[rows]
+            count = trials * self.weight[rows]
             block = X, self.y[rows] / trials, self.offset[rows], count
             yield block if count.all() else tuple(part[count > 0] for part in block)
 
-    def average(self, q: Gaussian, centring: Centring, stride: int = 1) -> Averages:
-        """With a stride, each row that is read stands for that many."""
-        total, gradient, hessian = 0.0, np.zeros(q.mean.size), np.zeros(q.L.shape)
+    def average(self, q: Gaussian, centring: Centring) -> Averages:
+        total, gradient, hessian = 0.0, np.zeros(q.L.shape[-1]), 0 * q.identity
+        sparse = self.sparse and isinstance(q, Full) and centring.shift is None
         likelihood, curvatures = getattr(quadrature, self.family), []
-        for X, y, offset, count in self.blocks(stride):
-            Z = q.whiten(X := centring.columns(X))
+        for X, y, offset, count in self.blocks():
+            X = as_sparse(X) if sparse else centring.columns(X)
+            Z = q.whiten(X)
             costs, slope, curvature = likelihood(y, X @ q.mean + offset, np.vecdot(Z, Z))
             total += count @ costs
             gradient += (count * slope) @ Z
-            Z *= np.sqrt(count * curvature)[:, None]
-            hessian += q.outer_sum(Z, Z)
+            if sparse:  # One factor is whitened here, and the other once, at the end.
+                hessian += (X.T * (count * curvature)) @ Z
+            else:
+                Z *= np.sqrt(count * curvature)[:, None]
+                hessian += q.outer_sum(Z, Z)
             if not isinstance(q, Full):
                 curvatures.append(count * curvature)
+        hessian = q.L.T @ hessian if sparse else hessian
         sd, cost = self.noise_and_cost(total)
 
         def times(nu: Array) -> Array:
             v, product = centring.weights(q.offsets(nu)), np.zeros_like(nu)
-            for (X, *_), curvature in zip(self.blocks(stride), curvatures, strict=True):
-                product += (curvature * (X @ v)) @ centring.columns(X)
-            return q.whiten(product) / sd**2
+            for (X, *_), curvature in zip(self.blocks(), curvatures, strict=True):
+                product += (curvature * (X @ v)) @ X
+            return q.whiten(centring.columns(product)) / sd**2
 
         return Averages(cost, gradient / sd**2, hessian / sd**2, times, noise_sd=sd)
+
+    def expansion(
+        self, w: Array, centring: Centring, stride: int
+    ) -> tuple[float, Array, Array]:
+        """The cost and gradient at w, and a Hessian from one row in each ``stride``."""
+        total, gradient, hessian = 0.0, np.zeros(w.size), np.zeros((w.size, w.size))
+        likelihood, w = getattr(quadrature, self.family), centring.weights(w)
+        for X, y, offset, count in self.blocks():
+            costs, slope, curvature = likelihood(y, X @ w + offset, np.zeros(1))
+            total += count @ costs
+            gradient += (count * slope) @ X
+            Z = centring.columns(X[::stride]) * np.sqrt((count * curvature)[::stride, None])
+            Z = as_sparse(Z) if self.sparse else Z
+            hessian += Z.T @ Z
+        sd, cost = self.noise_and_cost(total)
+        return cost, centring.columns(gradient) / sd**2, hessian * (stride / sd**2)
 
     def costs(self, W: Array) -> Array:
         """The cost of each row of weights."""
         total, cost = np.zeros(len(W)), quadrature.POINT_COSTS[self.family]
-        for X, y, offset, count in self.blocks():
+        for X, y, offset, count in self.blocks(CACHED // len(W) + 1):
             total += cost(y, W @ X.T + offset) @ count
         return np.asarray(self.noise_and_cost(total)[1])
 
@@ -113,6 +138,11 @@ def as_trials(trials: Any, X: Any, family: str) -> Any:
         raise ValueError("trials is for family='logistic', and for no other")
     column = as_column(trials, "trials", X, default=1)
     return column if trials is None else as_counts(column, "trials")
+
+
+def as_sparse(X: Array) -> Any:
+    places = np.unravel_index(np.flatnonzero(X != 0), X.shape)  # SciPy's own scan is slow.
+    return scipy.sparse.csr_array((X[places], places), X.shape)
 
 
 def log_factorial(n: Any) -> Array:

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from ..inputs import Array, as_numbers, refuse
 
+BLOCK = 1536  # Rows. So many make each NumPy call worth its overhead.
+
 
 def column_names(table: Any) -> tuple[str, ...] | None:
     """Of a DataFrame or a pyarrow Table. None for a list or an array."""
@@ -84,9 +86,9 @@ def matching(found: Sequence[str], names: Sequence[str] | None, name: str) -> An
     return slice(None)
 
 
-def blocks(X: NDArray[Any], stride: int = 1) -> Iterator[tuple[slice, Array]]:
+def blocks(X: NDArray[Any], most: int = BLOCK) -> Iterator[tuple[slice, Array]]:
     """Rows in float64, few enough at a time to take little memory."""
-    size = stride * min(max(2**21 // (X[:1].size or 1), 8), 1536)
+    size = min(max(2**21 // (X[:1].size or 1), 8), most)
     for start in range(0, len(X), size):
-        rows = slice(start, start + size, stride)
+        rows = slice(start, start + size)
         yield rows, X[rows].astype(float, copy=False)

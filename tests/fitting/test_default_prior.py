@@ -126,3 +126,11 @@ def test_a_column_that_is_constant_but_for_rounding_is_not_blown_up():
     X, y = regression(np.random.default_rng(0), "gaussian")
     posterior = fit_glm(np.column_stack([X, (X[:, 0] + 0.3) - X[:, 0]]), y, "gaussian")
     assert abs(posterior.mean).max() < 100
+
+
+@pytest.mark.parametrize("K", [50, 100, 150])
+def test_many_columns_of_weak_signal_leave_the_noise_its_size(K):
+    rng = np.random.default_rng(K)
+    X = np.column_stack([np.ones(100), rng.standard_normal((100, K))])
+    y = X @ rng.normal(0, 0.7 / np.sqrt(K), K + 1) + rng.standard_normal(100)
+    assert fit_glm(X, y, "gaussian").noise_sd == pytest.approx(1, abs=0.25)

@@ -206,13 +206,14 @@ def test_a_spent_budget_does_not_lose_a_good_guess():
     assert_allclose(cut.mean, whole.mean)
 
 
+@seeds
 @pytest.mark.parametrize("filler", [0, np.nan])
-def test_an_infinite_cost_in_the_tail_counts_whatever_its_gradient(filler):
+def test_an_infinite_cost_in_the_tail_counts_whatever_its_gradient(filler, seed):
     def callback(w):
         return (w @ w / 2, w) if w[0] < 3.5 else (np.inf, [filler])
 
     with pytest.warns(ConvergenceWarning, match="tail"):
-        fit(callback, 1, prior_sd=np.inf, covariance="diagonal", rng=0)
+        fit(callback, 1, prior_sd=np.inf, covariance="diagonal", rng=seed)
 
 
 IMPROPER = {
@@ -230,3 +231,10 @@ def test_an_improper_posterior_is_named_quickly(kind, fitter, most, covariance):
     model = Model(*IMPROPER[kind])
     with pytest.warns(ConvergenceWarning, match="improper"):
         fitter(model, prior_sd=np.inf, covariance=covariance, max_evals=most)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_jitter_of_a_bounded_weight_does_not_hide_an_unbounded_one(seed):
+    model = Model(*IMPROPER["a group of zeros"])
+    with pytest.warns(ConvergenceWarning, match="nothing bounds w1"):
+        model.fit(seed, prior_sd=np.inf, max_evals=10_000)

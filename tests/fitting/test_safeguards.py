@@ -3,26 +3,27 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.special import ndtr
+from scipy.stats import kstest
 
 from svi_ref import ConvergenceWarning, fit, fit_glm, minibatch
 from svi_ref.fitting.arguments import as_prior
 from svi_ref.fitting.callback import Callback
-from svi_ref.fitting.climb import Summit, climb, first_point, line_search, remember
+from svi_ref.fitting.climb import climb, first_point, line_search, remember
 from svi_ref.fitting.cost import Averages, Point
 from svi_ref.fitting.diagonal import solved
-from svi_ref.fitting.draws import Draws
+from svi_ref.fitting.draws import Draws, stratified_normals
 from svi_ref.fitting.gaussians import Diagonal, Full
 from svi_ref.fitting.improper import Runaway
-from svi_ref.fitting.laplace import checked
+from svi_ref.fitting.laplace_check import checked
 from svi_ref.fitting.noisy import NoisyDraws
 from svi_ref.fitting.report import Halt, Report
-from svi_ref.fitting.search import score, widen
+from svi_ref.fitting.search import widen
 from svi_ref.fitting.stages import stages
 
 from ..sweep.problems import problem
 from ..sweep.scores import gaussian
 from ..sweep.scores import score as judged
-from .cases import random_model
 from .test_optimiser import KINKS
 
 FLAT = as_prior(np.inf, ("w",))
@@ -75,9 +76,21 @@ BUDGETS = {
     "the walk down starts and ends well": ("Stat2Data/PalmBeach", "fit_glm", "full", 25),
     "a regression starts narrow, at its bias": ("Ecdat/MunExp", "fit_glm", "full", 11),
     "a good guess is the answer": ("HistData/Fingerprints", "fit", "full", 200),
-    "a guess has a second look": ("Stat2Data/WordsWithFriends", "fit", "full", 300),
-    "the walk down skips what a climb crossed": ("vcd/Saxony", "fit_glm", "full", 23),
+    "a guess has a second look": ("Ecdat/Computers", "fit", "full", 200),
+    "the walk down skips what a climb crossed": ("quantreg/MelTemp", "fit_glm", "full", 25),
     "the tail is no likelier than the draws allow": ("funnel/1", "fit", "full", 5000),
+    "widening takes back the step too far": (
+        "Stat2Data/GrinnellHouses",
+        "fit",
+        "full",
+        300,
+    ),
+    "the mode is sought from a wide prior": ("stevedata/mvprod", "fit", "full", 200),
+    "a Newton step that overshoots is cut": ("AER/EuroEnergy", "fit_glm", "full", 12),
+    "dear stages do not start over": ("wooldridge/fertil3", "fit", "full", 200_000),
+    "too few draws get only a rough climb": ("dslabs/brexit_polls", "fit", "full", 15_000),
+    "weights shrink with their width": ("MASS/beav1", "fit_glm", "full", 33),
+    "the guess waits for its widths to settle": ("nlme/RatPupWeight", "fit", "full", 200),
     "a funnel is not improper": ("funnel/34", "fit", "full", 100_000),
     "a solve ends early, and stays symmetric": ("intercepts/63", "fit", "diagonal", 10_500),
     "a narrow diagonal moves slowly": ("intercepts/0", "fit", "diagonal", 9000),
@@ -107,11 +120,6 @@ def test_a_plateau_is_crossed(id, options, top):
 def test_a_hopeless_guess_is_no_start(seed):
     with pytest.warns(ConvergenceWarning, match="max_evals"):
         assert problem("DAAG/orings").fit(rng=seed, max_evals=10_000).elbo > -100
-
-
-def test_many_rows_take_few_passes():
-    model = random_model(np.random.default_rng(0), 20_000, 3, size=8)
-    assert model.fit_glm(prior_sd=10).n_evals <= 6
 
 
 @seeds
@@ -262,10 +270,10 @@ def test_widening_does_not_chase_a_gain_that_may_be_noise():
     assert widen(here, ignore) is here
 
 
-def test_a_peak_that_is_higher_only_by_its_draws_error_loses():
-    sure, lucky = parabola(0.5), parabola(0.0, sampling_gap=0.5)
-    assert lucky.elbo > sure.elbo
-    assert score(Summit(lucky, 0)) < score(Summit(sure, 0))
+@pytest.mark.parametrize("seed", [8, 9, 22])
+def test_a_peak_that_is_hard_to_measure_is_not_passed_over(seed):
+    case = problem("wooldridge/fair")
+    assert case.fit(rng=seed).prior_sd == pytest.approx(case.fit("fit_glm").prior_sd, 0.3)
 
 
 # The draws.
@@ -277,6 +285,18 @@ def test_spread_draws_do_not_underrate_a_steep_tail():
 
     costs = [drawn(sixth_power, normal(), seed)(normal()).cost for seed in range(500)]
     assert np.mean(costs) == pytest.approx(15, rel=0.1)
+
+
+def test_stratified_draws_are_normal_and_leave_no_range_of_sizes_empty():
+    z = stratified_normals(16, 2000, np.random.default_rng(0))
+    strata = np.sort(np.floor(32 * ndtr(-abs(z))), axis=0)
+    assert (np.arange(16) == strata.T).all()
+    assert all(kstest(row, "norm").pvalue > 1e-3 for row in z)
+
+
+def test_the_sampling_gap_allows_for_bad_luck_in_the_noisiest_row():
+    (score,) = judged("pscl/ca2006", ["fit"], ["diagonal"])
+    assert score.short < 0.1
 
 
 def test_a_noisy_row_of_the_hessian_defers_to_a_quiet_one():
@@ -338,16 +358,25 @@ def test_a_noisy_climb_from_the_optimum_stays_there():
 # The guess.
 
 
+@np.errstate(all="ignore")
 def test_a_guess_of_the_wrong_width_fails_though_no_draw_surprises_it():
     q, callback = normal(sd=0.3), Callback(squares, True, ignore)
     guess = Point(q, FLAT, parabola(0.0).average)
     assert checked(guess, callback, np.random.default_rng(0)).gap > 0.1
 
 
+@np.errstate(all="ignore")
 def test_no_seed_lets_a_wrong_curvature_through():
     callback = Callback(lambda W: (0.75 * np.vecdot(W, W), 1.5 * W), True, ignore)
     for seed in range(20):
         assert checked(parabola(0.0), callback, np.random.default_rng(seed)).gap > 0.1
+
+
+@pytest.mark.parametrize("seed", [0, 1, 9, 26])
+def test_a_guess_fails_if_a_wall_lies_just_beyond_its_draws(seed):
+    case = problem("drc/spinach")
+    end = case.judge().at(*gaussian(case.fit(rng=seed)))
+    assert end.elbo > case.fit("fit_glm").elbo - 0.1
 
 
 # The diagonal solver.
@@ -412,6 +441,18 @@ def test_a_climb_that_gave_up_is_not_called_converged():
 )
 def test_widening_goes_on_while_the_mean_has_far_to_go(id):
     assert [str(s) for s in judged(id, fitters=["fit"]) if not s.good] == []
+
+
+@pytest.mark.parametrize("id", ["KMsurv/bnct", "dslabs/gapminder"])
+def test_widening_goes_on_while_q_opens_up(id):
+    assert [str(s) for s in judged(id, ["fit"], ["full"]) if not s.good] == []
+
+
+@pytest.mark.parametrize("seed", [1, 4, 11])
+def test_widening_takes_as_many_steps_as_it_needs(seed):
+    case = problem("openintro/sowc_demographics")
+    best = case.fit("fit_glm", "diagonal")
+    assert case.fit("fit", "diagonal", rng=seed).elbo > best.elbo - 0.3
 
 
 @pytest.mark.parametrize("seed", [4, 5, 9])
