@@ -28,17 +28,21 @@ class MiniBatches:
     def __call__(self, w: Array) -> tuple[ArrayLike, ArrayLike]:
         order = self.unread if len(self.unread) else self.rng.permutation(len(self.X))
         rows, self.unread = order[: self.size], order[self.size :]
-        return self._scaled(len(self.X) / len(rows), rows, w)
+        return self._batch(len(self.X) / len(rows), rows)(w)
 
     def batches(self, rng: np.random.Generator) -> Iterator[CostAndGradient]:
         """A callback for each of a pass's even batches, whose average is the whole."""
         while True:
             for rows in np.array_split(rng.permutation(len(self.X)), self.n_batches):
-                yield partial(self._scaled, self.n_batches, rows)
+                yield self._batch(self.n_batches, rows)
 
-    def _scaled(self, scale: float, rows: NDArray[Any], w: Array) -> tuple[Array, Array]:
-        result = self.fn(w, self.X[rows].astype(float, copy=False), self.y[rows])
-        cost, gradient = (np.asarray(part, float) for part in as_pair(result))
+    def _batch(self, scale: float, rows: NDArray[Any]) -> CostAndGradient:
+        """The rows are read once, though a pair of draws calls the batch twice."""
+        X = self.X[rows].astype(float, copy=False)
+        return partial(self._scaled, scale, X, self.y[rows])
+
+    def _scaled(self, scale: float, X: Array, y: Any, w: Array) -> tuple[Array, Array]:
+        cost, gradient = (np.asarray(v, float) for v in as_pair(self.fn(w, X, y)))
         return scale * cost, scale * gradient
 
 
