@@ -29,7 +29,7 @@ class Posterior:
     converged: bool
     #: How the fit ended, in words.
     message: str
-    #: Weight vectors given to the callback, or for a GLM the passes over its rows.
+    #: Weight vectors given to the callback, or the Gaussians and points tried for a GLM.
     n_evals: int
     #: A record for each step: ``n_evals``, ``elbo``, the predicted ``gap`` to the
     #: optimum, and ``prior_sd`` (a root mean square if there are several).
